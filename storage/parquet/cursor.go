@@ -9,6 +9,7 @@ import (
 	"github.com/impalad-go/impalad-go/types"
 	"github.com/impalad-go/impalad-go/vector"
 	"github.com/impalad-go/impalad-go/vector/memory"
+	"github.com/impalad-go/impalad-go/vector/simd"
 )
 
 // cursor is the scan.Cursor of one table column. It serves chunk after chunk.
@@ -25,17 +26,16 @@ type cursor struct {
 	page       page.Page
 	plain      plain
 	start, end int // the rows of the current page
-	// counted is how many of the page's first rows are known to hold presentBefore values.
-	counted, presentBefore int
 
-	piece, values               *vector.Vector
-	shifted, wanted, slots, all []uint32
+	piece, values, whole   *vector.Vector
+	shifted, places, slots []uint32
+	nulls                  []bool
 }
 
 func newCursor(field types.Field, account *memory.Account) *cursor {
 	t := field.Type
 	return &cursor{
-		field: field, pages: page.NewReader(account), piece: vector.New(t), values: vector.New(t),
+		field: field, pages: page.NewReader(account), piece: vector.New(t), values: vector.New(t), whole: vector.New(t),
 		dictionary: dictionary{decoded: vector.New(t), recycled: vector.New(t), gauge: account.NewGauge()},
 	}
 }
@@ -152,17 +152,23 @@ func (c *cursor) seek(row int) error {
 				return page.Corrupt("a page has codes but its column chunk has no dictionary")
 			}
 		}
-		c.plain, c.counted, c.presentBefore = plain{data: c.page.Plain}, 0, 0
+		c.plain = plain{data: c.page.Plain}
 	}
 	return nil
 }
 
+// sparseRatio is the rows for each one wanted beyond which picking codes beats unpacking all.
+const sparseRatio = 12
+
 func (c *cursor) readPage(window scan.Window, out *vector.Vector) error {
-	if c.page.Nulls == nil {
-		return c.readValues(window, out)
+	if c.page.Coded && !window.IsWhole() && len(window.Rows)*sparseRatio >= window.Count {
+		err := c.readPage(scan.Whole(window.Start, window.Count), c.whole)
+		if err == nil {
+			out.Gather(c.whole, window.Rows)
+		}
+		return err
 	}
-	nulls := c.page.Nulls[window.Start : window.Start+window.Count]
-	present := c.locateValues(window, nulls)
+	present := c.locateValues(window)
 	switch len(present.Rows) {
 	case len(window.Rows):
 		return c.readValues(present, out)
@@ -175,50 +181,34 @@ func (c *cursor) readPage(window scan.Window, out *vector.Vector) error {
 		}
 	}
 	if c.page.Coded {
-		c.spreadCodes(window.Rows, nulls, out)
+		null := c.dictionary.nullCode()
+		simd.Expand(out.ResetCodes(c.dictionary.entries, len(c.nulls)), c.values.Codes, c.nulls, null)
 		return nil
 	}
+	c.slots = vector.Resize(c.slots, len(c.nulls))
+	simd.Expand(c.slots, vector.AllRows(len(c.nulls)), c.nulls, 0)
 	out.Gather(c.values, c.slots)
-	vector.Take(out.WritableNulls(), nulls, window.Rows)
+	copy(out.WritableNulls(), c.nulls)
 	return nil
 }
 
-// locateValues turns a window of rows into one of the values that they have. It
-// sets c.slots to the place of each row's value among those, or to any for NULL.
-func (c *cursor) locateValues(window scan.Window, nulls []bool) scan.Window {
-	start := c.presentBefore + page.CountPresent(c.page.Nulls[c.counted:window.Start])
-	isNull, count := vector.Cast[byte](nulls), uint32(0)
-	c.all = vector.Resize(c.all, len(nulls))
-	for i, null := range isNull {
-		c.all[i] = count
-		count += uint32(null ^ 1)
+// locateValues turns a window of rows into one of the values that they have. If
+// some have none, c.nulls says which.
+func (c *cursor) locateValues(window scan.Window) scan.Window {
+	presence := c.page.Presence
+	start := presence.ValuesBefore(window.Start)
+	count := presence.ValuesBefore(window.Start+window.Count) - start
+	if count == window.Count {
+		return scan.Window{Start: start, Count: count, Rows: window.Rows}
 	}
-	c.counted, c.presentBefore = window.Start+window.Count, start+int(count)
-
-	c.wanted, c.slots = vector.Resize(c.wanted, len(window.Rows)), vector.Resize(c.slots, len(window.Rows))
-	found := uint32(0)
-	for i, row := range window.Rows {
-		present := uint32(isNull[row] ^ 1)
-		c.wanted[found], c.slots[i] = c.all[row], found*present
-		found += present
+	c.nulls = vector.Resize(c.nulls, len(window.Rows))
+	if window.IsWhole() {
+		presence.MarkNulls(c.nulls, window.Start)
+		return scan.Whole(start, count)
 	}
-	return scan.Window{Start: start, Count: int(count), Rows: c.wanted[:found]}
+	c.places = vector.Resize(c.places, len(window.Rows))
+	return scan.Window{Start: start, Count: count, Rows: presence.Locate(c.places, c.nulls, window.Start, window.Rows)}
 }
-
-func (c *cursor) spreadCodes(rows []uint32, nulls []bool, out *vector.Vector) {
-	null, present := c.dictionary.nullCode(), c.values.Codes
-	if c.values.Dictionary == nil {
-		present = []uint32{null}
-	}
-	codes, isNull := out.ResetCodes(c.dictionary.entries, len(rows)), vector.Cast[byte](nulls)
-	for i, row := range rows {
-		// NULL's code is the greatest.
-		codes[i] = max(present[c.slots[i]], null*uint32(isNull[row]))
-	}
-}
-
-// sparseRatio is the values for each one wanted beyond which picking beats unpacking all.
-const sparseRatio = 12
 
 func (c *cursor) readValues(window scan.Window, out *vector.Vector) (err error) {
 	if !c.page.Coded {
@@ -226,15 +216,10 @@ func (c *cursor) readValues(window scan.Window, out *vector.Vector) (err error) 
 	}
 	codes := out.ResetCodes(c.dictionary.entries, len(window.Rows))
 	var greatest uint32
-	switch {
-	case window.IsWhole():
+	if window.IsWhole() {
 		greatest, err = c.page.Codes.Read(codes, window.Start)
-	case len(window.Rows)*sparseRatio < window.Count:
+	} else {
 		greatest, err = c.page.Codes.Pick(codes, window.Start, window.Rows)
-	default:
-		c.all = vector.Resize(c.all, window.Count)
-		greatest, err = c.page.Codes.Read(c.all, window.Start)
-		vector.Take(codes, c.all, window.Rows)
 	}
 	if err == nil && int(greatest) >= c.dictionary.size {
 		return page.Corrupt("a page has the code %d but its dictionary has %d entries", greatest, c.dictionary.size)

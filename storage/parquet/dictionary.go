@@ -11,7 +11,7 @@ import (
 // dictionary is a chunk's dictionary page, decoded.
 type dictionary struct {
 	// entries is nil until the chunk has one. After the first NULL row it is
-	// replaced by a copy that has a NULL entry, whose code is size.
+	// replaced by one that also has a NULL entry, whose code is size.
 	entries *vector.Vector
 	size    int
 
@@ -36,23 +36,25 @@ func (d *dictionary) load(p page.Page, decoder *decoder) error {
 			return err
 		}
 	}
-	d.publish(d.decoded)
+	d.publish(d.ownerOf(d.decoded))
 	return nil
 }
 
-// publish makes entries a new vector, since others remember dictionaries by pointer.
-func (d *dictionary) publish(values *vector.Vector, more ...types.Value) {
+// ownerOf returns a copy of values. That of strings is new, since they outlast the chunk.
+func (d *dictionary) ownerOf(values *vector.Vector) *vector.Vector {
 	owner := d.recycled
-	if values.Layout() == vector.StringLayout || len(more) > 0 {
+	if values.Layout() == vector.StringLayout {
 		owner = vector.New(values.Type)
 	}
 	owner.Reset(0)
 	owner.Append(values)
-	for _, value := range more {
-		owner.AppendValue(value)
-	}
+	return owner
+}
+
+// publish makes entries a new vector, since others remember dictionaries by pointer.
+func (d *dictionary) publish(owner *vector.Vector) {
 	if d.entries = owner; owner == d.recycled {
-		d.entries = vector.New(values.Type)
+		d.entries = vector.New(owner.Type)
 		d.entries.Alias(owner)
 	}
 }
@@ -60,7 +62,13 @@ func (d *dictionary) publish(values *vector.Vector, more ...types.Value) {
 // nullCode adds the NULL entry if it is not there yet.
 func (d *dictionary) nullCode() uint32 {
 	if d.entries.Len() == d.size {
-		d.publish(d.entries, types.Null())
+		// The earlier entries do not reach the row that recycled gains.
+		owner := d.recycled
+		if d.entries.Layout() == vector.StringLayout {
+			owner = d.ownerOf(d.entries)
+		}
+		owner.AppendValue(types.Null())
+		d.publish(owner)
 	}
 	return uint32(d.size)
 }

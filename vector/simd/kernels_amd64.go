@@ -17,6 +17,9 @@ func exceedsAVX2(a []int64, bias int64, limit int64, out []bool, invert uint64)
 func selectTrueAVX2(out []uint32, flags []bool, positions *[256]uint64) int
 
 //go:noescape
+func expandAVX2(out []uint32, in []uint32, gaps []bool, fillTwice uint64) int
+
+//go:noescape
 func addAVX2(a []int64, b []int64, out []int64) int64
 
 //go:noescape

@@ -186,6 +186,43 @@ loop:
 	VZEROUPPER
 	RET
 
+// func expandAVX2(out []uint32, in []uint32, gaps []bool, fillTwice uint64) int
+// Requires: AVX, AVX2
+TEXT ·expandAVX2(SB), NOSPLIT, $0-88
+	MOVQ         out_base+0(FP), AX
+	MOVQ         in_base+24(FP), CX
+	MOVQ         gaps_base+48(FP), DX
+	MOVQ         fillTwice+72(FP), BX
+	VMOVQ        BX, X0
+	VPBROADCASTQ X0, Y0
+	MOVQ         $0x0101010101010101, BX
+	XORQ         SI, SI
+	MOVQ         gaps_len+56(FP), DI
+	XORQ         R8, R8
+
+loop:
+	MOVQ      (DX)(R8*1), R9
+	MOVQ      R9, R10
+	XORQ      BX, R10
+	IMULQ     BX, R10
+	MOVQ      R10, R11
+	SHRQ      $0x38, R11
+	SHLQ      $0x08, R10
+	SHLQ      $0x07, R9
+	ORQ       R9, R10
+	VMOVQ     R10, X1
+	VPMOVSXBD X1, Y1
+	VPERMD    (CX)(SI*4), Y1, Y2
+	VBLENDVPS Y1, Y0, Y2, Y2
+	VMOVDQU   Y2, (AX)(R8*4)
+	ADDQ      R11, SI
+	ADDQ      $0x08, R8
+	CMPQ      R8, DI
+	JB        loop
+	MOVQ      SI, ret+80(FP)
+	VZEROUPPER
+	RET
+
 // func addAVX2(a []int64, b []int64, out []int64) int64
 // Requires: AVX, AVX2
 TEXT ·addAVX2(SB), NOSPLIT, $0-80

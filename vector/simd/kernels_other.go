@@ -9,6 +9,7 @@ var (
 	equalAVX2, greaterAVX2              func(a, b []int64, out []bool, invert uint64)
 	exceedsAVX2                         func(a []int64, bias, limit int64, out []bool, invert uint64)
 	selectTrueAVX2                      func(out []uint32, flags []bool, positions *[256]uint64) int
+	expandAVX2                          func(out, in []uint32, gaps []bool, fillTwice uint64) int
 	addAVX2, subtractAVX2, multiplyAVX2 func(a, b, out []int64) int64
 	sumAVX2, orAVX2                     func(values []int64) int64
 	magnitudeAVX2                       func(values []int64) uint64

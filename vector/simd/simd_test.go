@@ -75,6 +75,26 @@ func TestSelectTrue(t *testing.T) {
 	})
 }
 
+func TestExpand(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		n, share, fill := length(t), rapid.IntRange(0, 8).Draw(t, "eighths"), rapid.Uint32().Draw(t, "fill")
+		gaps := tabulate(n, func(int) bool { return rapid.IntRange(0, 7).Draw(t, "row") < share })
+		var in []uint32
+		want := tabulate(n, func(i int) uint32 {
+			if gaps[i] {
+				return fill
+			}
+			in = append(in, rapid.Uint32().Draw(t, "value"))
+			return in[len(in)-1]
+		})
+		agree(t, want, func() []uint32 {
+			out := make([]uint32, n)
+			Expand(out, in, gaps, fill)
+			return out
+		})
+	})
+}
+
 func TestArithmetic(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		n := length(t)

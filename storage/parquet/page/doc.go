@@ -3,7 +3,9 @@
 // A [Reader] steps from header to header, and decompresses only the pages that
 // it is asked to load. Whatever its version and encoding, a loaded page has one
 // of two forms: PLAIN values, or dictionary codes for a [Hybrid] to decode. The
-// rarer encodings are rewritten as PLAIN with arrow-go's decoders.
+// rarer encodings are rewritten as PLAIN with arrow-go's decoders. NULLs have
+// no value, and a [Presence] leads from a row to its value without a pass over
+// the rows between.
 //
 // Every size and count in a page is checked before it is used, and buffers are
 // charged to a memory account before they are allocated.

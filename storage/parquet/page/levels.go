@@ -1,13 +1,12 @@
 package page
 
 import (
-	"bytes"
 	"encoding/binary"
 	"math/bits"
 
 	"github.com/apache/arrow-go/v18/parquet"
 
-	"github.com/impalad-go/impalad-go/vector"
+	"github.com/impalad-go/impalad-go/vector/simd"
 )
 
 // A flat column's definition levels are single bits: 1 for a value, 0 for NULL.
@@ -36,34 +35,30 @@ func cutLevels(h Header, data []byte) (levels, values []byte, err error) {
 	return nil, nil, errBadLevels
 }
 
-// decodeNulls returns a flag for each of count rows, or nil if none is NULL.
-func decodeNulls(levels []byte, count int, buffer *Buffer) ([]bool, error) {
-	h := NewHybrid(levels, 1)
-	if h.seek(0) && h.packed == nil && h.value == 1 && h.end >= count {
-		return nil, nil
+// decodePresence sets the count and the Presence of a flat column's page.
+func (r *Reader) decodePresence(p *Page, levels []byte) error {
+	h, rows := NewHybrid(levels, 1), r.header.Count
+	if h.seek(0) && h.repeats && h.value == 1 && h.end >= rows {
+		return nil
 	}
-	flags, err := buffer.Resize(count, 0)
+	presence, err := newPresence(rows, &r.presence)
 	if err != nil {
-		return nil, err
+		return err
 	}
-	for done := 0; done < count; done = h.end {
-		if !h.seek(done) || h.value > 1 {
-			return nil, errBadLevels
+	for start := 0; start < rows; start = h.end {
+		if !h.seek(start) || h.value > 1 {
+			return errBadLevels
 		}
-		run := flags[done:min(h.end, count)]
-		if h.packed != nil {
-			spreadBits(run, h.packed, 0xff)
-			continue
-		}
-		clear(run)
-		if h.value == 0 {
-			vector.Not(vector.Cast[bool](run), vector.Cast[bool](run))
+		for row, end := start, min(h.end, rows); row < end; row += 32 {
+			present := -h.value
+			if !h.repeats {
+				present = simd.UnpackOne(h.data[h.body:], (row-start)/32, 32)
+			}
+			presence.add(row, present&(1<<min(end-row, 32)-1))
 		}
 	}
-	if nulls := vector.Cast[bool](flags); vector.AnyTrue(nulls) {
-		return nulls, nil
-	}
-	return nil, nil
+	presence.attach(p, rows)
+	return nil
 }
 
 // spread holds each byte's bits, one in each byte of a word.
@@ -76,16 +71,13 @@ var spread = func() (words [256]uint64) {
 	return words
 }()
 
-// spreadBits fills flags from packed bits, after inverting those in flip.
-func spreadBits(flags, packed []byte, flip byte) {
+// spreadBits fills flags from packed bits.
+func spreadBits(flags, packed []byte) {
 	whole := len(flags) / 8
 	for i, b := range packed[:whole] {
-		binary.LittleEndian.PutUint64(flags[8*i:], spread[b^flip])
+		binary.LittleEndian.PutUint64(flags[8*i:], spread[b])
 	}
 	for i := 8 * whole; i < len(flags); i++ {
-		flags[i] = (packed[whole] ^ flip) >> (i % 8) & 1
+		flags[i] = packed[whole] >> (i % 8) & 1
 	}
 }
-
-// CountPresent returns the number of rows that are not NULL.
-func CountPresent(nulls []bool) int { return bytes.Count(vector.Cast[byte](nulls), []byte{0}) }

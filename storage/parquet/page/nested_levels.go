@@ -5,22 +5,20 @@ import (
 	"math/bits"
 
 	"github.com/apache/arrow-go/v18/parquet"
-
-	"github.com/impalad-go/impalad-go/vector"
 )
 
 // Levels are those of a leaf of a nested column, one of each for every entry of a page.
 type Levels struct{ Repetitions, Definitions []byte }
 
-// decodeLevels fills in p's levels, NULLs and count, and returns the values. A
+// decodeLevels fills in p's levels, Presence and count, and returns the values. A
 // version 2 page has its levels in front, and a version 1 page in its body.
 func (r *Reader) decodeLevels(p *Page, front, body []byte) (values []byte, err error) {
 	h := r.header
-	room, err := r.nulls.Resize(3*h.Count, 0)
+	room, err := r.levels.Resize(2*h.Count, 0)
 	if err != nil {
 		return nil, err
 	}
-	p.Repetitions, p.Definitions = room[:h.Count], room[h.Count:2*h.Count]
+	p.Repetitions, p.Definitions = room[:h.Count], room[h.Count:]
 	present := byte(r.column.MaxDefinitionLevel())
 	for _, kind := range [...]struct {
 		levels, runs []byte
@@ -46,13 +44,19 @@ func (r *Reader) decodeLevels(p *Page, front, body []byte) (values []byte, err e
 			return nil, err
 		}
 	}
-	nulls := vector.Cast[bool](room[2*h.Count:])
-	for i, level := range p.Definitions {
-		nulls[i] = level != present
+	presence, err := newPresence(h.Count, &r.presence)
+	if err != nil {
+		return nil, err
 	}
-	if p.Count = CountPresent(nulls); p.Count < h.Count {
-		p.Nulls = nulls
+	for start := 0; start < h.Count; start += 32 {
+		var rows uint32
+		for i, level := range p.Definitions[start:min(start+32, h.Count)] {
+			// Only the greatest level leaves a difference of -1.
+			rows |= (uint32(present-level) - 1) >> 31 << (i & 31)
+		}
+		presence.add(start, rows)
 	}
+	presence.attach(p, h.Count)
 	return body, nil
 }
 

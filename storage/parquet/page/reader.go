@@ -40,8 +40,7 @@ func HoldsLevels(encoding int) bool {
 
 // Page is the contents of a page, lent until its Reader moves on.
 type Page struct {
-	// Nulls marks the NULL rows, and is nil if there are none.
-	Nulls []bool
+	Presence Presence
 	// Count is the number of values, which NULL rows do not have.
 	Count int
 	// Coded says that the values are in Codes. Otherwise they are in Plain,
@@ -64,13 +63,13 @@ type Reader struct {
 	header Header
 	unread int // bytes of the current page
 
-	decompressed, nulls, rewritten Buffer
+	decompressed, levels, presence, rewritten Buffer
 }
 
 // NewReader returns a Reader that charges the account until it is closed.
 func NewReader(account *memory.Account) *Reader {
 	buffer := Buffer{Account: account}
-	return &Reader{decompressed: buffer, nulls: buffer, rewritten: buffer}
+	return &Reader{decompressed: buffer, levels: buffer, presence: buffer, rewritten: buffer}
 }
 
 // Reset starts on a chunk.
@@ -81,7 +80,8 @@ func (r *Reader) Reset(stream Stream, column *schema.Column, codec compress.Comp
 // Close frees the buffers.
 func (r *Reader) Close() {
 	r.decompressed.Free()
-	r.nulls.Free()
+	r.levels.Free()
+	r.presence.Free()
 	r.rewritten.Free()
 }
 
@@ -147,10 +147,7 @@ func (r *Reader) Load() (p Page, err error) {
 			levels, values, err = cutLevels(h, values)
 		}
 		if err == nil {
-			p.Nulls, err = decodeNulls(levels, h.Count, &r.nulls)
-		}
-		if p.Nulls != nil {
-			p.Count = CountPresent(p.Nulls)
+			err = r.decodePresence(&p, levels)
 		}
 	}
 	if err != nil {
@@ -213,7 +210,7 @@ func (r *Reader) setValues(p *Page, data []byte) (err error) {
 			return ErrShortValues
 		}
 		if p.Plain, err = r.rewritten.Resize(p.Count, 0); err == nil {
-			spreadBits(p.Plain, data, 0)
+			spreadBits(p.Plain, data)
 		}
 	case p.Count*Width(r.column) > len(data):
 		return ErrShortValues

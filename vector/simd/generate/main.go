@@ -18,6 +18,7 @@ func main() {
 	ConstraintExpr("!purego")
 	comparisons()
 	selectTrue()
+	expand()
 	arithmetic()
 	reductions()
 	widenings()
