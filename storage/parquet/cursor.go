@@ -27,9 +27,16 @@ type cursor struct {
 	plain      plain
 	start, end int // the rows of the current page
 
-	piece, values, whole   *vector.Vector
-	shifted, places, slots []uint32
-	nulls                  []bool
+	// piece is one page's part of a window, and shifted its rows.
+	piece   *vector.Vector
+	shifted []uint32
+	// whole is every row of a window in which many are selected.
+	whole *vector.Vector
+	// Where the selected rows have nulls, values are those of the others. places
+	// says where they are in the page, and slots which of them each row takes.
+	nulls         []bool
+	values        *vector.Vector
+	places, slots []uint32
 }
 
 func newCursor(field types.Field, account *memory.Account) *cursor {

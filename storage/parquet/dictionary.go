@@ -14,6 +14,8 @@ type dictionary struct {
 	// replaced by one that also has a NULL entry, whose code is size.
 	entries *vector.Vector
 	size    int
+	// owner has the memory of entries, which may only borrow it.
+	owner *vector.Vector
 
 	// decoded may borrow from the page, and recycled holds the values that are not strings.
 	decoded, recycled *vector.Vector
@@ -36,39 +38,37 @@ func (d *dictionary) load(p page.Page, decoder *decoder) error {
 			return err
 		}
 	}
-	d.publish(d.ownerOf(d.decoded))
+	d.keep(d.decoded)
+	d.publish()
 	return nil
 }
 
-// ownerOf returns a copy of values. That of strings is new, since they outlast the chunk.
-func (d *dictionary) ownerOf(values *vector.Vector) *vector.Vector {
-	owner := d.recycled
-	if values.Layout() == vector.StringLayout {
-		owner = vector.New(values.Type)
+// keep copies values to the owner. Strings get a new one, since they outlast the chunk.
+func (d *dictionary) keep(values *vector.Vector) {
+	if d.owner = d.recycled; values.Layout() == vector.StringLayout {
+		d.owner = vector.New(values.Type)
 	}
-	owner.Reset(0)
-	owner.Append(values)
-	return owner
+	d.owner.Reset(0)
+	d.owner.Append(values)
 }
 
 // publish makes entries a new vector, since others remember dictionaries by pointer.
-func (d *dictionary) publish(owner *vector.Vector) {
-	if d.entries = owner; owner == d.recycled {
-		d.entries = vector.New(owner.Type)
-		d.entries.Alias(owner)
+func (d *dictionary) publish() {
+	if d.entries = d.owner; d.owner == d.recycled {
+		d.entries = vector.New(d.owner.Type)
+		d.entries.Alias(d.owner)
 	}
 }
 
 // nullCode adds the NULL entry if it is not there yet.
 func (d *dictionary) nullCode() uint32 {
 	if d.entries.Len() == d.size {
-		// The earlier entries do not reach the row that recycled gains.
-		owner := d.recycled
-		if d.entries.Layout() == vector.StringLayout {
-			owner = d.ownerOf(d.entries)
+		// What was published must not change, but an alias does not see the row that its owner gains.
+		if d.entries == d.owner {
+			d.keep(d.entries)
 		}
-		owner.AppendValue(types.Null())
-		d.publish(owner)
+		d.owner.AppendValue(types.Null())
+		d.publish()
 	}
 	return uint32(d.size)
 }

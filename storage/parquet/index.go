@@ -187,7 +187,7 @@ func (x *groupIndex) Dictionary(ordinal int) *vector.Vector {
 		if !x.Summary(ordinal).NoNulls {
 			reader.dictionary.nullCode()
 		}
-		return reader.dictionary.entries, reader.dictionary.entries.Size()
+		return reader.dictionary.owner, reader.dictionary.owner.Size()
 	})
 }
 

@@ -90,3 +90,22 @@ func TestSmallChunksAreReadWithoutTheirIndexes(t *testing.T) {
 		t.Errorf("skipped %d rows", skipped)
 	}
 }
+
+func TestKeptDictionariesAreChargedTheirSize(t *testing.T) {
+	const entries = 5000
+	for name, last := range map[string]any{"no NULL": 0, "a NULL": nil} {
+		t.Run(name, func(t *testing.T) {
+			evens := make([]any, 4*entries)
+			for i := range evens {
+				evens[i] = 2 * (i % entries)
+			}
+			data := encodeFile([]stored{integers("n", append(evens, last)...)}, 1<<20, parquet.WithDictionaryCostFallbackFor("n", false))
+			c := tableOf(t, field("n", "integer"), data)
+			odd := query{filters: []expr.Expr{expr.MustCall("=", reference(c.definition.Columns, 0), expr.Int(777))}}
+			odd.expect(t, c.store, settled(c.definition))
+			if got := c.store.indexes.bytes; got < 8*entries {
+				t.Errorf("a dictionary of %d integers was charged %d bytes", entries, got)
+			}
+		})
+	}
+}

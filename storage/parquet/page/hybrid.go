@@ -8,10 +8,13 @@ import (
 )
 
 // Hybrid decodes the encoding that mixes runs of one repeated value with runs of
-// bit-packed ones. Values are asked for by index, and it never goes back.
+// bit-packed ones. Values are asked for by index, and each call must start beyond
+// the last one that was read.
 type Hybrid struct {
 	data  []byte
 	width int
+	// valueBytes is what a repeated value takes.
+	valueBytes int
 
 	// The current run. Offsets, unlike slices, change without a write barrier.
 	start, end int // the indexes that it covers
@@ -23,10 +26,15 @@ type Hybrid struct {
 var errShortRuns = Corrupt("a page has fewer codes or levels than rows")
 
 // NewHybrid returns a decoder of values that have 0 to 32 bits.
-func NewHybrid(data []byte, width int) Hybrid { return Hybrid{data: data, width: width} }
+func NewHybrid(data []byte, width int) Hybrid {
+	return Hybrid{data: data, width: width, valueBytes: (width + 7) / 8}
+}
 
-// repeatAt reads the commonest kind of run: up to 63 times one value, away from the end of
-// the data. Clustered columns consist of these. The count is 0 for any other kind.
+// shortRepeat is more than the count of any run whose head is one byte.
+const shortRepeat = 64
+
+// repeatAt reads the commonest kind of run: a short repeat, away from the end of the
+// data. Clustered columns consist of these. The count is 0 for any other kind.
 func repeatAt(data []byte, at, valueBytes int) (count int, value uint32) {
 	if at+8 > len(data) || data[at]&0x81 != 0 {
 		return 0, 0
@@ -37,7 +45,7 @@ func repeatAt(data []byte, at, valueBytes int) (count int, value uint32) {
 
 // seek makes the run that holds index the current one, and reports whether there is one.
 func (h *Hybrid) seek(index int) bool {
-	valueBytes := (h.width + 7) / 8
+	valueBytes := h.valueBytes
 	for index >= h.end {
 		at, start := h.next, h.end
 		count, value := repeatAt(h.data, at, valueBytes)
@@ -59,7 +67,7 @@ func (h *Hybrid) enter(at, start int) bool {
 	if n <= 0 || head>>32 != 0 {
 		return false
 	}
-	data, count, size := h.data[at+n:], int(head>>1), (h.width+7)/8
+	data, count, size := h.data[at+n:], int(head>>1), h.valueBytes
 	h.repeats, h.value = true, 0
 	switch {
 	case head&1 == 0 && size > len(data):
@@ -108,14 +116,15 @@ func (h *Hybrid) Read(out []uint32, index int) (greatest uint32, err error) {
 	return greatest, nil
 }
 
-// readRepeats reads the runs of repeatAt that follow the current one, if index is its end. It
-// stores 16 values at a time, which spares most runs a branch on their length, and so stops short of out's end.
+// readRepeats reads the runs of repeatAt that follow the current one, if index is its end, and
+// leaves it to seek to enter the next. It stores 16 values at a time, which spares most runs a
+// branch on their length, and so stops short of out's end.
 func (h *Hybrid) readRepeats(out []uint32, index int) (done int, greatest uint32) {
 	if index != h.end {
 		return 0, 0
 	}
-	data, at, valueBytes := h.data, h.next, (h.width+7)/8
-	for done+64 <= len(out) {
+	data, at, valueBytes := h.data, h.next, h.valueBytes
+	for done+shortRepeat <= len(out) {
 		count, value := repeatAt(data, at, valueBytes)
 		if count == 0 {
 			break

@@ -5,6 +5,8 @@ import (
 	"math/bits"
 
 	"github.com/apache/arrow-go/v18/parquet"
+
+	"github.com/impalad-go/impalad-go/vector"
 )
 
 // Levels are those of a leaf of a nested column, one of each for every entry of a page.
@@ -49,12 +51,11 @@ func (r *Reader) decodeLevels(p *Page, front, body []byte) (values []byte, err e
 		return nil, err
 	}
 	for start := 0; start < h.Count; start += 32 {
-		var rows uint32
+		var mask uint32
 		for i, level := range p.Definitions[start:min(start+32, h.Count)] {
-			// Only the greatest level leaves a difference of -1.
-			rows |= (uint32(present-level) - 1) >> 31 << (i & 31)
+			mask |= uint32(vector.Bit(level == present)) << (i & 31)
 		}
-		presence.add(start, rows)
+		presence.add(start, mask)
 	}
 	presence.attach(p, h.Count)
 	return body, nil

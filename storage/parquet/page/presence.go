@@ -11,7 +11,7 @@ import (
 // before any row. The zero Presence is that of a page with no NULL.
 type Presence struct{ blocks []presenceBlock }
 
-// presenceBlock covers 64 rows. Two more than the rows fill let any 64 be read at once.
+// presenceBlock covers 64 rows. A spare one at the end lets any 64 rows be read from a pair.
 type presenceBlock struct {
 	bits   uint64
 	before int64
@@ -29,7 +29,7 @@ func newPresence(rows int, buffer *Buffer) (Presence, error) {
 func (p Presence) add(row int, present uint32) {
 	pair := p.blocks[row>>6:][:2]
 	pair[0].bits |= uint64(present) << (row & 63)
-	pair[1].bits |= uint64(present) >> 1 >> (^row & 63)
+	pair[1].bits |= uint64(present) >> (64 - row&63)
 }
 
 // attach counts the values once all are added, and gives the page their number and their places.
@@ -61,7 +61,7 @@ func (p Presence) MarkNulls(nulls []bool, start int) {
 	var packed [8]byte
 	for flags := vector.Cast[byte](nulls); len(flags) > 0; start += 64 {
 		pair, n := p.blocks[start>>6:][:2], min(len(flags), 64)
-		binary.LittleEndian.PutUint64(packed[:], ^(pair[0].bits>>(start&63) | pair[1].bits<<1<<(^start&63)))
+		binary.LittleEndian.PutUint64(packed[:], ^(pair[0].bits>>(start&63) | pair[1].bits<<(64-start&63)))
 		spreadBits(flags[:n], packed[:])
 		flags = flags[n:]
 	}
